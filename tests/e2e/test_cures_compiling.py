@@ -84,6 +84,41 @@ def test_old_c_on_gcc_15(box):
     assert_cured(box, "gcc -c a.c", "-std=gnu17")
 
 
+OVER_ALIGNED = """\
+#pragma pack(push, 1)
+__attribute__((aligned(64))) typedef struct tag { char bytes[182]; } state;
+#pragma pack(pop)
+"""
+ONE_STATE_EACH = """\
+#include "state.h"
+static state kept[1]; /* a comment */
+static int is_aligned(state* each) { return (unsigned long)each % 64 == 0 && sizeof *each == 182; }
+int main(void) {
+\tstate first[ 1 ], second[1];
+\treturn !(is_aligned(kept) && is_aligned(first) && is_aligned(second) && __LINE__ == 6);
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "g++", "nvcc"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_one_element_arrays_of_an_over_aligned_type(box, compiler, line_end):
+    prepare(box, {"src/state.h": OVER_ALIGNED, "src/a.c": ONE_STATE_EACH.replace("\n", line_end)})
+    assert_cured(box, f"{compiler} src/a.c && ./a.out", "aligned one-element arrays")
+
+
+def test_the_copy_of_a_cured_source_follows_an_edit(box):
+    prepare(box, {"state.h": OVER_ALIGNED, "a.c": ONE_STATE_EACH})
+    assert_cured(box, "gcc a.c && ./a.out", "aligned one-element arrays")
+    box.write("a.c", ONE_STATE_EACH.replace("return !", "return 7 * "))
+    assert run_script(box, "gcc a.c && ./a.out").code == 7
+
+
+def test_a_longer_array_of_an_over_aligned_type_stays_an_error(box):
+    prepare(box, {"a.c": OVER_ALIGNED + "state one[1];\nstate two[2];\n"})
+    assert_left_alone(box, "gcc -c a.c", "not a multiple of its alignment")
+
+
 @pytest.mark.parametrize(
     ("source", "option"),
     [
