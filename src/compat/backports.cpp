@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "base/lists.h"
 #include "base/pattern.h"
+#include "compat/libraries.h"
 
 namespace cudoctor {
 namespace {
@@ -40,10 +41,8 @@ const Pattern& backport_pattern(const std::string& expression) {
 std::string missing_file_in(std::string_view line) {
   static const Pattern header(
       R"re(error: (?:(\S+): No such file|'(\S+)' file not found|cannot open source file "(\S+)"))re");
-  static const Pattern library(
-      R"((?:cannot find -l|unable to find library -l|library not found: )([\w.+-]+))");
-  if (const Match found = library.search(line)) {
-    return "-l" + found[1];
+  if (const Strings libraries = libraries_not_found(line); !libraries.empty()) {
+    return "-l" + libraries.front();
   }
   const Match found = header.search(line);
   return found[1] + found[2] + found[3];
@@ -71,7 +70,8 @@ const std::vector<Backport>& all_backports() {
 const Backport* find_backport(std::string_view name) {
   return first_where(all_backports(), [&](const Backport& backport) {
     return any_where(backport.stand_ins, [&](const BackportStandIn& each) { return each.missing == name; }) ||
-           (!backport.names.empty() && backport_pattern("^(?:" + backport.names + ")$").found_in(name));
+           (!backport.names.empty() &&
+            backport_pattern("(?:^|::)(?:" + backport.names + ")$").found_in(name));
   });
 }
 

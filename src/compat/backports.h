@@ -35,7 +35,7 @@ struct Backport {
 const std::vector<Backport>& all_backports();
 
 /// The backport of a removed function, type, field, header (as `#include` spells it) or library (`-lNAME`);
-/// null if there is none. Names of Thrust and CUB have their namespace.
+/// null if there is none. Any name may have a scope, and those of Thrust and CUB need their namespace.
 const Backport* find_backport(std::string_view name);
 
 /// `used backports: A; B`, from the descriptions.

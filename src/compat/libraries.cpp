@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/lists.h"
+#include "base/pattern.h"
 #include "compat/releases.h"
 
 namespace cudoctor {
@@ -90,6 +91,12 @@ std::vector<Version> releases_with_soname(std::string_view soname) {
     }
   }
   return releases;
+}
+
+Strings libraries_not_found(std::string_view errors) {
+  static const Pattern missing(
+      R"((?:cannot find -l|unable to find library -l|library not found: )([\w.+-]+))");
+  return map_each(missing.search_all(errors), [](const Match& each) { return each[1]; });
 }
 
 }  // namespace cudoctor

@@ -40,4 +40,7 @@ const NvidiaLibrary* library_of_header(std::string_view header);
 /// that.
 std::vector<Version> releases_with_soname(std::string_view soname);
 
+/// The NAME of each `-lNAME` that a linker says it cannot find.
+Strings libraries_not_found(std::string_view errors);
+
 }  // namespace cudoctor

@@ -76,9 +76,14 @@ Inventory sketch_from(const Log& log) {
   return sketch;
 }
 
-}  // namespace
+bool comes_from_windows(const Case& c) {
+  // This is too short for the prefilter, so it is looked for only in the lines that rules have matched.
+  static const Pattern drive(R"((?:^|[\s("'=])[A-Z]:[/\\]+\w[\w .-]*[/\\])");
+  const auto names_drive = [](const Event& each) { return each.is_error() && drive.found_in(each.quote); };
+  return (c.shows("windows") || any_where(c.log.events, names_drive)) && !c.shows("wsl") && !c.from_run();
+}
 
-Case Case::of(const Log& log, const Inventory* inventory, const Host* host) {
+Case with_its_machine(const Log& log, const Inventory* inventory, const Host* host) {
   if (Case own{log, {}, true, host}; inventory != nullptr && own.from_run()) {
     own.machine = *inventory;
     return own;
@@ -88,6 +93,14 @@ Case Case::of(const Log& log, const Inventory* inventory, const Host* host) {
     return {log, *inventory, true, host};
   }
   return {log, sketch_from(log), false, nullptr, elsewhere};
+}
+
+}  // namespace
+
+Case Case::of(const Log& log, const Inventory* inventory, const Host* host) {
+  Case made = with_its_machine(log, inventory, host);
+  made.on_windows = comes_from_windows(made);
+  return made;
 }
 
 Events Case::where(std::initializer_list<Sign> signs, const std::function<bool(const Event&)>& test) const {
@@ -105,13 +118,6 @@ const Toolkit* Case::toolkit() const {
   const Toolkit* active = machine.active_toolkit();
   const auto fits = [release = cuda()](const Toolkit& each) { return each.version.starts_with(release); };
   return active != nullptr && fits(*active) ? active : first_where(machine.toolkits, fits);
-}
-
-bool Case::on_windows() const {
-  // This is too short for the prefilter, so it is looked for only in the lines that rules have matched.
-  static const Pattern drive(R"((?:^|[\s("'=])[A-Z]:[/\\]+\w[\w .-]*[/\\])");
-  const auto names_drive = [](const Event& each) { return each.is_error() && drive.found_in(each.quote); };
-  return (shows("windows") || any_where(log.events, names_drive)) && !shows("wsl") && !from_run();
 }
 
 }  // namespace cudoctor

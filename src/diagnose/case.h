@@ -18,6 +18,7 @@ struct Case {
   const Host* host = nullptr;  ///< set if its files can be looked at
   std::string elsewhere;       ///< what shows the log to be another machine's, if anything
   Strings command;             ///< the command that wrote it, if `cudoctor run` started that
+  bool on_windows = false;
 
   static Case of(const Log& log, const Inventory* inventory, const Host* host);
 
@@ -25,7 +26,6 @@ struct Case {
   bool shows(std::string_view fact) const { return log.fact(fact) != nullptr; }
   /// Whether `cudoctor run` saw the log being written.
   bool from_run() const { return host != nullptr && host->environment.is_set("CUDOCTOR_RUN"); }
-  bool on_windows() const;
   /// The release of the toolkit that failed: by the log, else by the machine; empty if unknown.
   Version cuda() const;
   /// The machine's toolkit of that release, the one in effect first; null if there is none.

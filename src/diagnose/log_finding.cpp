@@ -17,7 +17,7 @@ Situation situation_of(const Diagnosis& diagnosis, const Ranked& ranked) {
   return {c.machine,
           c.here,
           c.from_run(),
-          c.on_windows(),
+          c.on_windows,
           needs_of_cause(diagnosis, ranked),
           values_for(diagnosis, ranked.best(), *ranked.best().event)};
 }

@@ -227,7 +227,7 @@ std::string cuda_failed(const Subject& s) {
 
 ValueTable values_of_context() {
   return {
-      {"windows", [](const Subject& s) { return yes_if(s.c.on_windows()); }},
+      {"windows", [](const Subject& s) { return yes_if(s.c.on_windows); }},
       {"container",
        [](const Subject& s) { return yes_if(s.c.shows("container") || s.c.machine.platform.container); }},
       {"container_in_log", [](const Subject& s) { return yes_if(s.c.shows("container")); }},

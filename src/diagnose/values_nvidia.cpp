@@ -97,9 +97,9 @@ std::string is_out_of_release(const Subject& s) {
 std::string backport_of(const Subject& s) {
   const Event& event = s.event;
   const std::string scope = event.detail.substr(0, event.detail.find("::"));
-  const Backport* found =
-      find_backport(event.sign == Sign::missing_library ? "-l" + library_stem(event.name) : event.name);
-  found = found != nullptr ? found : find_backport(scope + "::" + event.name);
+  const Backport* found = find_backport(event.sign == Sign::missing_library  ? "-l" + library_stem(event.name)
+                                        : event.sign == Sign::missing_header ? event.name
+                                                                             : scope + "::" + event.name);
   return found != nullptr ? found->description : "";
 }
 

@@ -1,6 +1,7 @@
 #include "machine/inventory.h"
 
 #include "base/lists.h"
+#include "base/path.h"
 
 namespace cudoctor {
 
@@ -10,6 +11,11 @@ bool Toolkit::is_remnant() const {
 
 const Version& Addon::version() const {
   return !library_version || header_version.starts_with(library_version) ? header_version : library_version;
+}
+
+std::string HostCompiler::c_driver() const {
+  return path::join(path::parent(path),
+                    replace_all(replace_all(path::name(path), "clang++", "clang"), "g++", "gcc"));
 }
 
 const Toolkit* Inventory::active_toolkit() const {

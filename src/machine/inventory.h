@@ -71,6 +71,9 @@ struct HostCompiler {
   Version version;
   std::string path;          ///< the C++ driver, or the C driver if there is no other
   bool compiles_cxx = true;  ///< false for a gcc without its cc1plus, and for one that does not exist
+
+  /// Where its C driver would be.
+  std::string c_driver() const;
 };
 
 struct Gpu {

@@ -2,7 +2,6 @@
 
 #include "activate/change.h"
 #include "base/lists.h"
-#include "base/path.h"
 #include "base/pattern.h"
 
 namespace cudoctor {
@@ -20,18 +19,16 @@ Strings compilers_not_started(const std::string& output) {
 
 std::map<std::string, std::string> compiler_stand_ins(const SetupInputs& given, const Plan& plan) {
   const HostCompiler* compiler = plan.host_compiler;
-  if (compiler == nullptr || compiler->family != "gcc") {
+  if (given.absent_compilers.empty() || compiler == nullptr || compiler->family != "gcc") {
     return {};
   }
   Host host = given.host;
   host.environment = undone(host.environment);
-  const std::string c_driver =
-      path::join(path::parent(compiler->path), replace_all(path::name(compiler->path), "g++", "gcc"));
   std::map<std::string, std::string> stand_ins;
   for (const std::string& name : given.absent_compilers) {
     const Version release = Version::parse(name.substr(name.rfind('-') + 1));
     if (release.major() <= compiler->version.major() && host.which(name).empty()) {
-      stand_ins[name] = contains(name, "g++") ? compiler->path : c_driver;
+      stand_ins[name] = contains(name, "g++") ? compiler->path : compiler->c_driver();
     }
   }
   return stand_ins;

@@ -38,7 +38,6 @@ Needs needs_of_lessons(const Lessons& lessons) {
 /// Whether a shim can supply this removed API, whatever the options of the call are.
 bool is_backported(const ApiUse& use) {
   const Backport* backport = find_backport(use.name);
-  backport = backport != nullptr ? backport : find_backport(use.name.substr(use.name.rfind(':') + 1));
   return use.entry.removed && backport != nullptr && backport->not_with.empty();
 }
 

@@ -44,10 +44,7 @@ Needs needs_of_errors(const std::string& errors) {
           {.wants_cudnn = library->owner == NvidiaLibrary::Owner::cudnn, .parts = parts_named_by(project)});
     }
   }
-  static const Pattern missing_library(R"((?:cannot find|unable to find library) -l([\w-]+))");
-  for (const Match& match : missing_library.search_all(errors)) {
-    needs.add({.parts = parts_named_by({.libraries = {match[1]}})});
-  }
+  needs.add({.parts = parts_named_by({.libraries = libraries_not_found(errors)})});
   // nvcc and gcc quote the source in the line after an error.
   static const Pattern error_with_source(R"((?m)^.*\berror\b.*\n?.*)");
   static const Pattern function(R"(\b((?:cu|__)\w+?)(?:_v\d)?\s*\()");

@@ -33,8 +33,7 @@ bool was_found_in_toolkit(const std::string& name, const std::string& value, con
   const bool is_cudnn = contains(lower(name), "cudnn") && !name.ends_with("_SOURCE_DIR");
   const std::string real = files.real_path(value);
   return path_of_a_view().found_in(value) || !usual_toolkit_root(value).empty() ||
-         path::name(value) == "nvcc" || starts_with_any(name, {"CUDA_TOOLKIT_", "CUDAToolkit_"}) ||
-         (is_cudnn && plan.cudnn != nullptr) ||
+         starts_with_any(name, {"CUDA_TOOLKIT_", "CUDAToolkit_"}) || (is_cudnn && plan.cudnn != nullptr) ||
          (library != nullptr && library->owner == NvidiaLibrary::Owner::toolkit) ||
          any_where(inventory.toolkits, [&](const Toolkit& each) {
            return !real.empty() && path::within(real, each.root) && !is_shared_prefix(files, each.root);

@@ -19,6 +19,13 @@ std::string identity_of(const Plan& plan) {
              : plan.toolkit->root + "\n" + (plan.cudnn != nullptr ? plan.cudnn->header : "");
 }
 
+/// Whether `whole` has the toolkit and the cuDNN of `plan`. It may also have one that `plan` does without.
+bool is_part_of(const Plan& plan, const Plan& whole) {
+  return (plan.toolkit == nullptr ||
+          (whole.toolkit != nullptr && whole.toolkit->root == plan.toolkit->root)) &&
+         (plan.cudnn == nullptr || (whole.cudnn != nullptr && whole.cudnn->header == plan.cudnn->header));
+}
+
 bool asks_for_parts(const Needs& needs) {
   return !needs.parts.empty() || !needs.cudnn.empty() || needs.wants_cudnn;
 }
@@ -215,10 +222,8 @@ SharedAttempt SetupSearch::next(const FailedAttempt& failure) {
     };
     const Plans plans = make_plans();
     if (installs == 0) {
-      has_evidence_ = !any_where(plans, [&](const Plan& each) {
-        // The failed plan may have a cuDNN that the errors do not ask for.
-        return !each.install && identity_of(failed_plan).starts_with(identity_of(each));
-      });
+      has_evidence_ =
+          !any_where(plans, [&](const Plan& each) { return !each.install && is_part_of(each, failed_plan); });
     }
     if (!can_try && !has_evidence_) {
       return nullptr;

@@ -1,5 +1,4 @@
 #include "run/shim_view.h"
-#include "run/absent_compilers.h"
 
 #include <algorithm>
 
@@ -11,6 +10,7 @@
 #include "compat/releases.h"
 #include "machine/store.h"
 #include "plan/limits.h"
+#include "run/absent_compilers.h"
 #include "run/cleared_environment.h"
 #include "run/cure_setup.h"
 #include "run/native_probe.h"
@@ -73,9 +73,7 @@ Strings good_compilers(const Inventory& inventory, const Toolkit& toolkit) {
   Strings good;
   for (const HostCompiler& each : inventory.compilers) {
     if (accepts_compiler(toolkit, each)) {
-      const std::string name =
-          replace_all(replace_all(path::name(each.path), "clang++", "clang"), "g++", "gcc");
-      append(good, {each.path, path::join(path::parent(each.path), name)});
+      append(good, {each.path, each.c_driver()});
     }
   }
   return good;

@@ -26,6 +26,8 @@ std::string families_asked_for_by(std::string_view line, std::string_view next_l
 TEST(Backports, AreFoundByTheRemovedName) {
   EXPECT_EQ(backport_family_of("cudaThreadSynchronize"), "thread_calls");
   EXPECT_EQ(backport_family_of("thrust::unary_function"), "thrust");
+  EXPECT_EQ(backport_family_of("cudaDeviceProp::clockRate"), "device_properties");
+  EXPECT_EQ(backport_family_of("std::unary_function"), "");
   EXPECT_EQ(backport_family_of("THC/THC.h"), "th");
   EXPECT_EQ(backport_family_of("-lnvToolsExt"), "nvtx");
   EXPECT_EQ(backport_family_of("cusparseScsrmv_mp"), "");
