@@ -5,7 +5,7 @@ from backport_checks import CHECKS, PROGRAMS, backports_used, build_command, fam
 from lab import device_code, install, write_all
 
 # The toolkit of these tests has the core alone. test_backports_python.py has cuBLAS, cuDNN and cuSPARSE.
-NEEDING_LIBRARIES = {"cublas", "cudnn", "cusparse", "nvtx"}
+NEEDING_LIBRARIES = {"both_cublas_apis", "cublas", "cudnn", "cusparse", "nvtx"}
 SLOW_TO_BUILD = {"cub", "cub_iterators", "pinned_allocator", "thrust"}
 INCLUDE = "-I/usr/local/cuda/include"
 CUDART = "-L/usr/local/cuda/lib64 -lcudart"

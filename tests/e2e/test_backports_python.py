@@ -16,7 +16,7 @@ def torch_and_its_toolkit(box, session_folder):
     box.copy("backports/checks")
 
 
-@pytest.mark.parametrize("name", ["cublas", "cudnn", "cusparse"])
+@pytest.mark.parametrize("name", ["both_cublas_apis", "cublas", "cudnn", "cusparse"])
 def test_a_self_check_compiles(box, name):
     assert backports_used(box.cudoctor("run", "--", "nvcc", "-Iinclude", "-ptx", CHECKS[name].name).ok()) == {
         name

@@ -1,0 +1,2 @@
+#pragma once
+#pragma pop_macro("CUBLAS_H_")
