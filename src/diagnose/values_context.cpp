@@ -59,11 +59,14 @@ std::string distribution_of(const std::string& module) {
   return known.empty() ? replace_all(module, "_", "-") : known;
 }
 
-/// The installed module that an event is about, or else the one in the last frame of its traceback.
+/// The installed module that an event is about, or else the one in the last frame of its traceback. A module
+/// that only reports what it lacks itself does not count.
 std::string module_near(const Subject& s) {
   static const Pattern installed(R"((?:site|dist)-packages[/\\]+([A-Za-z]\w*))");
   const std::vector<Match> in_file = installed.search_all(s.event.file);
-  const std::vector<Match> above = installed.search_all(s.event.above);
+  std::vector<Match> above = installed.search_all(s.event.above);
+  const std::string named = s.event.name.substr(0, s.event.name.find('.'));
+  std::erase_if(above, [&](const Match& frame) { return frame[1] == named; });
   return !in_file.empty() ? in_file.back()[1] : !above.empty() ? above.back()[1] : "";
 }
 
@@ -83,6 +86,11 @@ std::string package_of(const Subject& s) {
 
 std::string own_command(const Subject& s) {
   return s.c.command.empty() ? fact_detail(s, "typed_command") : shell_line(s.c.command);
+}
+
+/// `run` sees a whole log, and an isolated build always shows itself there.
+std::string has_no_isolation(const Subject& s) {
+  return yes_if(s.c.shows("no_isolation") || (!s.c.command.empty() && !s.c.shows("isolated_build")));
 }
 
 /// The user's own command, or else the usual one for the build system that the log shows.
@@ -241,6 +249,7 @@ ValueTable values_of_context() {
        [](const Subject& s) { return yes_if(s.c.log.first(Sign::undefined_symbol) != nullptr); }},
       {"compiler_command", [](const Subject& s) { return s.c.log.command; }},
       {"own_command", own_command},
+      {"no_isolation", has_no_isolation},
       {"command", likely_command},
       {"framework", framework_of},
       {"package", package_of},

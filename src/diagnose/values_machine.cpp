@@ -6,6 +6,7 @@
 #include "diagnose/driver_state.h"
 #include "diagnose/names.h"
 #include "diagnose/values.h"
+#include "python/installer.h"
 #include "toolchain/linker.h"
 #include "toolchain/loader.h"
 
@@ -139,6 +140,12 @@ const Addon* nccl_for_building(const Subject& s) {
                      [](const Addon& each) { return each.usable && each.linkable && !each.header.empty(); });
 }
 
+std::string owner_of_other_pip(const Subject& s) {
+  return s.c.host != nullptr && s.c.machine.framework(s.event.name) != nullptr
+             ? other_python_of_pip(*s.c.host, s.c.machine.python, split_words(value_of(s, "own_command")))
+             : "";
+}
+
 std::string build_lacks(const Subject& s, const Addon& in_effect) {
   return yes_if(s.c.here && (in_effect.header.empty() || !in_effect.linkable));
 }
@@ -166,6 +173,11 @@ ValueTable values_of_this_machine() {
       {"loader_misses", loader_misses},
       {"copy_on_path", copy_on_library_path},
       {"program_on_path", program_on_path},
+      {"owner_of_other_pip", owner_of_other_pip},
+      {"environment_install",
+       [](const Subject& s) {
+         return s.c.here ? shell_line(pip_command(s.c.machine.python, "install")) : "";
+       }},
       {"fitting_compiler", fitting_compiler},
       {"no_driver_here",
        [](const Subject& s) {

@@ -2,6 +2,7 @@
 
 #include "base/lists.h"
 #include "base/path.h"
+#include "base/pattern.h"
 
 namespace cudoctor {
 
@@ -24,6 +25,20 @@ Strings pip_command(const Python& python, const std::string& verb) {
   Strings words = python.program.empty() ? Strings{"pip", verb} : Strings{program, "-m", "pip", verb};
   append(words, verb == "uninstall" ? Strings{"-y"} : Strings());
   return words;
+}
+
+std::string other_python_of_pip(const Host& host, const Python& python, const Strings& command) {
+  const bool names_python =
+      host.environment.is_set("PIP_PYTHON") ||
+      any_where(command, [](const std::string& word) { return word.starts_with("--python"); });
+  if (command.empty() || !is_one_of(command.front(), {"pip", "pip3"}) || names_python ||
+      python.manager == Python::Manager::system || !python.on_path) {
+    return "";
+  }
+  static const Pattern first_line(R"(^#! ?(/\S+/python[\d.]*)\s)");
+  const std::string start = host.files.head(host.which(command.front()), 4096);
+  const std::string owner = first_line.search(start)[1];
+  return owner.empty() || host.files.same_file(path::parent(owner), python.prefix + "/bin") ? "" : owner;
 }
 
 Strings conda_command(const Python& python, const std::string& verb) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/python_facts.h"
+#include "sys/host.h"
 
 namespace cudoctor {
 
@@ -12,7 +13,11 @@ bool installs_with_uv(const Python& python);
 /// `verb` is `install` or `uninstall`. The command asks no question.
 Strings pip_command(const Python& python, const std::string& verb);
 
-/// The same for a conda environment. `verb` is `install` or `remove`.
+/// The Python that `command` installs into, if it starts with a bare `pip` that is not this environment's.
+/// That is common, because uv and conda make environments with no pip. Empty otherwise.
+std::string other_python_of_pip(const Host& host, const Python& python, const Strings& command);
+
+/// The start of a command for a conda environment. `verb` is `install` or `remove`.
 Strings conda_command(const Python& python, const std::string& verb);
 
 /// Adds the command that is `start` followed by `words`, unless there are no words.

@@ -197,3 +197,30 @@ def test_a_build_for_the_cpu_can_be_asked_for(box, modules):
     write_extension(box, modules / "cpu.so")
     assert "cudoctor: warning" not in run(box, "FORCE_CUDA=0 uv pip install ./ext").ok().err
     assert "TCNN" not in changes(box, "FORCE_CUDA=0", "pip", "install", "tiny-cuda-nn")
+
+
+def test_a_pip_of_another_python_is_named(box):
+    write_package(box, "ext", WITH_TORCH)
+    assert "this pip" not in run(box, "pip install ./ext").ok().err
+
+    box.sh("python3 -m venv --without-pip other && rm .venv/bin/pip").ok()
+    lend_installers(box, box.work / "other")
+    box.env["PATH"] = box.env["PATH"].replace(":", f":{box.work}/other/bin:", 1)
+    box.write("plain/setup.py", "import torch\n")
+    box.write(
+        "plain/pyproject.toml",
+        '[build-system]\nrequires = []\nbuild-backend = "setup"\nbackend-path = ["."]\n',
+    )
+    failed = run(box, "pip install --no-build-isolation ./plain")
+    said = " ".join(failed.err.split())
+    assert failed.code == 1
+    assert f"warning: this pip installs into {box.work}/other/bin/python" in said
+    assert f"with `uv pip install --python {box.work}/.venv/bin/python3` in place of `pip install`" in said
+
+
+def test_a_build_that_was_not_isolated_is_not_called_so(box):
+    box.sh(f"rm -r {box.site}/torch*").ok()
+    box.write("setup.py", "import torch\n")
+    said = run(box, "python setup.py install").err
+    assert "this Python has no torch" in said
+    assert "isolation" not in said

@@ -8,6 +8,7 @@
 #include "binary/verdict.h"
 #include "compat/releases.h"
 #include "plan/wheel.h"
+#include "python/installer.h"
 #include "run/python/build_hook.h"
 
 namespace cudoctor {
@@ -98,6 +99,15 @@ void warn_if_torch_cannot_run(RunSetup& setup, const SetupInputs& given, const F
                   command.empty() ? "see `cudoctor wheel torch` first" : "run this first: " + command));
 }
 
+void warn_of_other_pip(RunSetup& setup, const SetupInputs& given) {
+  const Python& python = given.inventory.python;
+  if (const std::string owner = other_python_of_pip(given.host, python, setup.command); !owner.empty()) {
+    setup.notes.push_back(
+        fmt::format("warning: this pip installs into {}, and not into the environment {}. For that, use `{}`",
+                    owner, python.prefix, shell_line(pip_command(python, "install"))));
+  }
+}
+
 /// torch compiles with Ninja, and looks for it on PATH even if the environment is not active.
 void find_ninja(RunSetup& setup, const SetupInputs& given) {
   const std::string folder = given.inventory.python.prefix + "/bin";
@@ -138,6 +148,7 @@ Status set_up_python(RunSetup& setup, const SetupInputs& given, const Plan& plan
   if (!command.installs) {
     return done;
   }
+  warn_of_other_pip(setup, given);
   if (command.coming_torch) {
     keep_toolkit_off_loader_path(setup, given);
   } else if (torch != nullptr && !inventory.gpus.empty()) {
