@@ -6,7 +6,7 @@ from lab import device_code, install, write_all
 
 # The toolkit of these tests has the core alone. test_backports_python.py has cuBLAS, cuDNN and cuSPARSE.
 NEEDING_LIBRARIES = {"both_cublas_apis", "cublas", "cudnn", "cusparse", "nvtx"}
-SLOW_TO_BUILD = {"cub", "cub_iterators", "pinned_allocator", "thrust"}
+SLOW_TO_BUILD = {"cub", "cub_iterators", "pinned_allocator", "thrust", "thrust_random"}
 INCLUDE = "-I/usr/local/cuda/include"
 CUDART = "-L/usr/local/cuda/lib64 -lcudart"
 SHOW = "#include <cuda_runtime.h>\nint clock_of(struct cudaDeviceProp* p) { return p->clockRate; }\n"
