@@ -27,7 +27,7 @@ Needs needs_before_build(const Project& project, Inventory& inventory, const Hos
 }
 
 Needs needs_of_lessons(const Lessons& lessons) {
-  Needs needs{.parts = lessons.parts};
+  Needs needs{.wants_cudnn = lessons.version_in_cudnn_h, .parts = lessons.parts};
   if (lessons.cudnn) {
     needs.cudnn = {
         {lessons.cudnn, lessons.cudnn, "an earlier build needed it", "ask for another with --cudnn"}};
@@ -135,7 +135,8 @@ Result<SharedAttempt> AttemptMaker::set_up(const SharedAttempt& attempt,
                                .backports = request_.backports,
                                .this_gpu_only = request_.this_gpu_only,
                                .watch_every_nvcc = lessons.watch_every_nvcc,
-                               .absent_compilers = lessons.absent_compilers},
+                               .absent_compilers = lessons.absent_compilers,
+                               .version_in_cudnn_h = lessons.version_in_cudnn_h && request_.backports},
                               attempt->chosen.plan, request_.command);
   if (!setup) {
     return setup.error();

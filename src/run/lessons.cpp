@@ -10,9 +10,10 @@ std::string Lessons::text() const {
   return fmt::format(
       "toolkit {}\nreason {}\nfailed_toolkits {}\nparts {}\ncudnn {}\ndrop_older_targets "
       "{}\nwatch_every_nvcc {}\n"
-      "absent_compilers {}\nswitched_ns {}\nfolder_to_reconfigure {}\n",
+      "absent_compilers {}\nversion_in_cudnn_h {}\nswitched_ns {}\nfolder_to_reconfigure {}\n",
       toolkit, printable(reason), join(failed_toolkits, "\t"), join(parts, " "), cudnn.str(),
-      drop_older_targets, watch_every_nvcc, join(absent_compilers, " "), switched_ns, folder_to_reconfigure);
+      drop_older_targets, watch_every_nvcc, join(absent_compilers, " "), version_in_cudnn_h, switched_ns,
+      folder_to_reconfigure);
 }
 
 std::string lessons_file(const Host& host, const Project& project) {
@@ -41,6 +42,7 @@ Lessons read_lessons(const FileSystem& files, const std::string& file) {
           .drop_older_targets = fields["drop_older_targets"] == "true",
           .watch_every_nvcc = fields["watch_every_nvcc"] == "true",
           .absent_compilers = split_words(fields["absent_compilers"]),
+          .version_in_cudnn_h = fields["version_in_cudnn_h"] == "true",
           .switched_ns = parse_int(fields["switched_ns"]).value_or(0),
           .folder_to_reconfigure = fields["folder_to_reconfigure"]};
 }

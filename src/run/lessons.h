@@ -20,6 +20,7 @@ struct Lessons {
   bool drop_older_targets = false;
   bool watch_every_nvcc = false;
   Strings absent_compilers;  ///< `g++-4.8`, `/usr/bin/gcc-5`
+  bool version_in_cudnn_h = false;
 
   /// When the toolkit changed, until a build has succeeded. Older objects may have seen other headers.
   int64_t switched_ns = 0;

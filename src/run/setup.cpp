@@ -65,6 +65,9 @@ Status select_toolkit(RunSetup& setup, const SetupInputs& given, const Plan& pla
   if (const auto made = given.is_dry() ? Result(setup.view) : make_view(host, spec); !made) {
     return made.error();
   }
+  if (spec.extras.contains("include/cudnn.h")) {
+    setup.notes.emplace_back("put cuDNN's version into cudnn.h, where this build looks for it");
+  }
   EnvironmentChange change = selecting(host, given.inventory, spec, setup.view).change;
   keep_users_compilers(change, host);
   reach_tools_with_own_environment(change, host, given.project.invocation, setup.view);

@@ -22,6 +22,7 @@ struct SetupInputs {
   /// Also redirects the right nvcc where the build calls it by its path, so that the shim sees it fail.
   bool watch_every_nvcc = false;
   Strings absent_compilers;  ///< that an earlier attempt could not start
+  bool version_in_cudnn_h = false;
 
   bool is_dry() const { return scratch.empty(); }
 };

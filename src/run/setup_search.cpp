@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "install/install.h"
 #include "run/absent_compilers.h"
+#include "run/cudnn_header.h"
 #include "run/host_compiler_option.h"
 #include "run/reconfigure.h"
 #include "run/scratch_folder.h"
@@ -32,6 +33,13 @@ bool asks_for_parts(const Needs& needs) {
 
 bool is_compile(const FailedAttempt& failure, const FileSystem& files) {
   return failure.call && can_be_tried(*failure.call, files) && may_depend_on_toolkit(*failure.call);
+}
+
+/// The one around the failed call, or else the command's own build folder; empty if neither is configured.
+std::string configured_folder_of(const FailedAttempt& failure, const FileSystem& files) {
+  const std::string around = failure.call ? configured_folder_around(files, failure.call->folder) : "";
+  const std::string& own = failure.attempt->project.invocation.build_folder;
+  return around.empty() && configured_folder_around(files, own) == own ? own : around;
 }
 
 std::string what_failed(const FailedAttempt& failure) {
@@ -71,7 +79,11 @@ SharedAttempt SetupSearch::with_same_toolkit(const FailedAttempt& failure) const
   for (const std::string& name : failure.call ? Strings() : compilers_not_started(failure.launched.output)) {
     add_once(lessons.absent_compilers, name);
   }
-  if (lessons.absent_compilers != failed.lessons.absent_compilers) {
+  if (!failure.call && !lessons.version_in_cudnn_h && misses_version_in_cudnn_h(*failure.launched.log)) {
+    lessons.version_in_cudnn_h = true;
+    lessons.folder_to_reconfigure = configured_folder_of(failure, maker_.host().files);
+  }
+  if (lessons.text() != failed.lessons.text()) {
     const SharedAttempt supplied = attempt_with(lessons);
     if (supplied && supplied->setup.notes != failed.setup.notes) {
       return supplied;
@@ -105,11 +117,7 @@ Lessons SetupSearch::lessons_for(const FailedAttempt& failure, const Plan& plan)
     add_once(lessons.parts, part);
   }
   lessons.cudnn = plan.cudnn != nullptr ? Version(plan.cudnn->header_version.major()) : Version();
-  lessons.folder_to_reconfigure = failure.call ? configured_folder_around(files, failure.call->folder) : "";
-  if (const std::string& folder = failed.project.invocation.build_folder;
-      lessons.folder_to_reconfigure.empty() && configured_folder_around(files, folder) == folder) {
-    lessons.folder_to_reconfigure = folder;
-  }
+  lessons.folder_to_reconfigure = configured_folder_of(failure, files);
   if (old != nullptr && old->root == plan.toolkit->root) {
     return lessons;
   }

@@ -12,6 +12,7 @@
 #include "plan/limits.h"
 #include "run/absent_compilers.h"
 #include "run/cleared_environment.h"
+#include "run/cudnn_header.h"
 #include "run/cure_setup.h"
 #include "run/native_probe.h"
 #include "run/python/python_plan.h"
@@ -175,7 +176,10 @@ ViewSpec view_with_shims(const SetupInputs& given, const Plan& plan, const ShimS
     spec.key += name + " " + program + "\n";
   }
   const std::string gpus = given.inventory.hardware_given ? header_naming_gpus(plan.archs) : "";
-  const ViewEntries stand_ins = absent_header_entries(host.files, *plan.toolkit);
+  ViewEntries stand_ins = absent_header_entries(host.files, *plan.toolkit);
+  if (given.version_in_cudnn_h) {
+    stand_ins.merge(cudnn_h_with_version(host.files, spec));
+  }
   spec.key += gpus + lent_wheel_folders(*plan.toolkit);
   for (const auto& [name, entry] : stand_ins) {
     spec.key += entry.content + name;

@@ -5,7 +5,7 @@ import pty
 import shutil
 
 import pytest
-from lab import device_code, install, run_path, write_all
+from lab import device_code, install, run_path, small_cudnn, write_all
 from toolkits import classic_toolkit, lend_conda
 
 PRINT = '#include <cstdio>\n#include <cuda_runtime_api.h>\nint early();\nint main() { printf("%d %d", early(), CUDART_VERSION); }\n'
@@ -92,6 +92,42 @@ def test_todays_gcc_stands_in_for_an_old_one_that_the_build_names(box, folder):
     assert f"stands in for {folder}g++-4.8, which is absent" in box.cudoctor("run", "--", "make").ok().err
     assert box.sh("./app").out == "13021"
     assert "No such file" not in box.cudoctor("run", "--", "make", "-B").ok().err
+
+
+READS_CUDNN_H = """\
+cmake_minimum_required(VERSION 3.18)
+project(app CXX)
+find_path(HEADERS cudnn.h PATHS ${CUDNN_ROOT}/include)
+file(READ ${HEADERS}/cudnn.h text)
+if(NOT text MATCHES "define CUDNN_MINOR +([0-9]+)")
+  message(STATUS "Found cuDNN: ver. ??? found")
+  message(${SEVERITY} "This needs a newer cuDNN.")
+endif()
+add_executable(app main.cpp)
+target_compile_definitions(app PRIVATE SEEN=${CMAKE_MATCH_1}+0)
+target_include_directories(app PRIVATE ${HEADERS})
+"""
+
+
+@pytest.mark.parametrize(
+    ("severity", "options", "printed"),
+    [("FATAL_ERROR", [], "9 14"), ("STATUS", [], "9 0"), ("FATAL_ERROR", ["--no-backports"], None)],
+)
+def test_cudnn_h_shows_its_version_once_a_script_has_failed_without_it(box, severity, options, printed):
+    cudnn = small_cudnn(box, "9.14.0", ["cudnnCreate"])
+    (cudnn / "include/cudnn.h").rename(cudnn / "include/cudnn_version.h")
+    box.write(cudnn / "include/cudnn.h", '#include "cudnn_version.h"\n')
+    main = '#include <cstdio>\n#include <cudnn.h>\nint main() { printf("%d %d", CUDNN_MAJOR, SEEN); }\n'
+    write_all(box, {"CMakeLists.txt": READS_CUDNN_H, "main.cpp": main})
+    configure = ["cmake", "-B", "build", f"-DCUDNN_ROOT={cudnn}", f"-DSEVERITY={severity}"]
+    configured = box.cudoctor("run", *options, "--", *configure)
+    if printed is None:
+        assert configured.code == 1
+        assert "moved it to cudnn_version.h" in " ".join(configured.err.split())
+        return
+    assert ("put cuDNN's version into cudnn.h" in configured.ok().err) == (severity == "FATAL_ERROR")
+    box.cudoctor("run", "--", "make", "-C", "build").ok()
+    assert box.sh("build/app").out == printed
 
 
 def test_todays_gcc_stands_in_for_an_old_one_that_cmake_is_told_to_use(box):
