@@ -134,3 +134,22 @@ def test_the_old_name_of_opencv_s_pkg_config_file(box, opencv):
     cured = assert_cured(box, "pkg-config --cflags --libs opencv", "OpenCV 4")
     assert cured.out == box.sh("pkg-config --cflags --libs opencv4").out
     assert run_script(box, "pkg-config --exists opencv").code == 1
+
+
+OLD_PROTOBUF = """\
+#include <google/protobuf/io/coded_stream.h>
+int main() {
+  const unsigned char bytes[100] = {};
+  google::protobuf::io::CodedInputStream input(bytes, sizeof bytes);
+  input.SetTotalBytesLimit(ARGUMENTS);
+  return input.BytesUntilTotalBytesLimit() != 40;
+}
+"""
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_protobuf_s_limit_with_a_warning_threshold(box, compiler):
+    prepare(box, {"a.cpp": OLD_PROTOBUF.replace("ARGUMENTS", "40, 20")})
+    assert_cured(box, f"{compiler} a.cpp -lprotobuf && ./a.out", "SetTotalBytesLimit")
+    box.write("a.cpp", OLD_PROTOBUF.replace("ARGUMENTS", ""))
+    assert_left_alone(box, f"{compiler} -c a.cpp", "error:")
