@@ -154,8 +154,10 @@ std::optional<Sighting> sighting_of(const Message& message, const Strings& field
 void drop_quoted_errors(std::vector<Sighting>& found) {
   static const Pattern source_code(
       R"(^\d+ \||\bcase \w+ ?:|[=!]= ?(?:cudaError|CU[A-Z]+_(?:STATUS|ERROR)_)|^(?:raise|return|throw|except|#define) |^(?:warnings\.)?warn\()");
+  static const Pattern compiler_remark(R"((?::\d+:\d+|\(\d+\)): (?:warning|note)\b|\[-W[\w=-]+\])");
   const bool compiling = any_where(found, [](const Sighting& each) {
-    return each.event.sign == Sign::unknown_identifier || each.event.sign == Sign::undefined_symbol;
+    return each.event.sign == Sign::unknown_identifier || each.event.sign == Sign::undefined_symbol ||
+           (each.event.sign == Sign::status && compiler_remark.found_in(each.event.quote));
   });
   std::erase_if(found, [&](const Sighting& each) {
     const Sign sign = each.event.sign;
