@@ -10,6 +10,7 @@
 #include "run/python/python_plan.h"
 #include "run/reconfigure.h"
 #include "run/scratch_folder.h"
+#include "run/shared_kernels.h"
 #include "run/shim_program.h"
 #include "sys/console.h"
 
@@ -146,6 +147,11 @@ Result<SharedAttempt> AttemptMaker::set_up(const SharedAttempt& attempt,
         "--this-gpu-only needs a GPU, and none was found: name yours with --gpu, such as `--gpu 8.6`"};
   }
   attempt->setup = std::move(*setup);
+  if (lessons.kernels_shared_ns != 0 && request_.backports && attempt->chosen.plan.cuda >= Version(13)) {
+    share_kernels(attempt->setup.environment);
+    attempt->setup.notes.emplace_back(
+        "let kernels be launched from other files and libraries, as before CUDA 13");
+  }
   set_up_cures(attempt->setup, host_, project);
   if (!old_view.empty() && !scratch_.empty() && !attempt->setup.view.empty()) {
     (void)repair_shims(host_.files, old_view, shim_program_path(writable_host_));

@@ -43,6 +43,9 @@ RecordedCall parse_recorded_call(const std::string& record) {
       case 'e':
         call.errors = value;
         break;
+      case 'k':
+        call.lacks_private_kernel = true;
+        break;
       default:
         break;
     }
@@ -65,6 +68,7 @@ void record_failed_call(const Host& host, const RecordedCall& call) {
   add('w', call.words);
   add('v', call.environment.assignments());
   add('s', call.sources);
+  add('k', call.lacks_private_kernel ? Strings{""} : Strings());
   add('e', {replace_all(call.errors, {"\0", 1}, " ")});
   (void)write_file(scratch_of_run(host) + failed_call_file, record);
 }

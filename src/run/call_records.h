@@ -18,6 +18,7 @@ struct RecordedCall {
   Environment environment;
   Strings sources;     ///< none for a call that only links
   std::string errors;  ///< what it printed once every cure had been tried
+  bool lacks_private_kernel = false;
 };
 
 /// For a shim. Only the latest failure is kept, because a build may go on after an earlier one.

@@ -10,10 +10,11 @@ std::string Lessons::text() const {
   return fmt::format(
       "toolkit {}\nreason {}\nfailed_toolkits {}\nparts {}\ncudnn {}\ndrop_older_targets "
       "{}\nwatch_every_nvcc {}\n"
-      "absent_compilers {}\nversion_in_cudnn_h {}\nswitched_ns {}\nfolder_to_reconfigure {}\n",
+      "absent_compilers {}\nversion_in_cudnn_h {}\nkernels_shared_ns {}\nswitched_ns "
+      "{}\nfolder_to_reconfigure {}\n",
       toolkit, printable(reason), join(failed_toolkits, "\t"), join(parts, " "), cudnn.str(),
-      drop_older_targets, watch_every_nvcc, join(absent_compilers, " "), version_in_cudnn_h, switched_ns,
-      folder_to_reconfigure);
+      drop_older_targets, watch_every_nvcc, join(absent_compilers, " "), version_in_cudnn_h,
+      kernels_shared_ns, switched_ns, folder_to_reconfigure);
 }
 
 std::string lessons_file(const Host& host, const Project& project) {
@@ -43,6 +44,7 @@ Lessons read_lessons(const FileSystem& files, const std::string& file) {
           .watch_every_nvcc = fields["watch_every_nvcc"] == "true",
           .absent_compilers = split_words(fields["absent_compilers"]),
           .version_in_cudnn_h = fields["version_in_cudnn_h"] == "true",
+          .kernels_shared_ns = parse_int(fields["kernels_shared_ns"]).value_or(0),
           .switched_ns = parse_int(fields["switched_ns"]).value_or(0),
           .folder_to_reconfigure = fields["folder_to_reconfigure"]};
 }

@@ -21,6 +21,8 @@ struct Lessons {
   bool watch_every_nvcc = false;
   Strings absent_compilers;  ///< `g++-4.8`, `/usr/bin/gcc-5`
   bool version_in_cudnn_h = false;
+  /// Since when kernels are compiled to be launched from other files; zero if they are not.
+  int64_t kernels_shared_ns = 0;
 
   /// When the toolkit changed, until a build has succeeded. Older objects may have seen other headers.
   int64_t switched_ns = 0;

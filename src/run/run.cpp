@@ -20,8 +20,7 @@ namespace cudoctor {
 namespace {
 
 StaleProducts stale_products_of(const Attempt& attempt, const Host& host) {
-  return find_stale_products(host, attempt.project.invocation, attempt.chosen.plan,
-                             attempt.lessons.switched_ns);
+  return find_stale_products(host, attempt.project.invocation, attempt.chosen.plan, attempt.lessons);
 }
 
 /// What the sources seem to need and the plan does not give. Only the build can show whether it matters.

@@ -83,6 +83,9 @@ SharedAttempt SetupSearch::with_same_toolkit(const FailedAttempt& failure) const
     lessons.version_in_cudnn_h = true;
     lessons.folder_to_reconfigure = configured_folder_of(failure, maker_.host().files);
   }
+  if (failure.call && failure.call->lacks_private_kernel && lessons.kernels_shared_ns == 0) {
+    lessons.kernels_shared_ns = time_of_files(maker_.host().files, maker_.scratch());
+  }
   if (lessons.text() != failed.lessons.text()) {
     const SharedAttempt supplied = attempt_with(lessons);
     if (supplied && supplied->setup.notes != failed.setup.notes) {

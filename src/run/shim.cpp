@@ -12,6 +12,7 @@
 #include "run/cure_scope.h"
 #include "run/retarget.h"
 #include "run/search_variables.h"
+#include "run/shared_kernels.h"
 #include "sys/console.h"
 #include "sys/process.h"
 #include "sys/touch.h"
@@ -170,6 +171,7 @@ class Shim {
         !host_.environment.is_set("_HERE_")) {
       original_.sources = FailedCall{host_, settings_, {}, command_}.sources();
       original_.errors = outcome.failure->errors;
+      original_.lacks_private_kernel = lacks_private_kernel(*outcome.failure);
       record_failed_call(host_, original_);
     } else if (outcome.end.succeeded() && role_.dialect == Dialect::nvcc &&
                !settings_.targets.this_gpu_only) {

@@ -146,7 +146,7 @@ std::string StaleProducts::note() const {
 }
 
 StaleProducts find_stale_products(const Host& host, const Invocation& invocation, const Plan& plan,
-                                  int64_t switched_ns) {
+                                  const Lessons& lessons) {
   const FileSystem& files = host.files;
   if (plan.toolkit == nullptr || !runs_a_build_tool(invocation, files)) {
     return {};
@@ -169,7 +169,11 @@ StaleProducts find_stale_products(const Host& host, const Invocation& invocation
     const bool is_candidate = path::within(file, folder) && files.link_target(file).empty() &&
                               looks_like_binary(file, files.head(file, ElfTarget::header_size));
     const auto contents = is_candidate ? read_binary(files, file) : Error{};
-    const std::string why = contents ? why_stale(contents->binary, plan) : "";
+    const bool has_private_kernels = contents && contents->binary.built_with && plan.cuda >= Version(13) &&
+                                     files.info(file).modified_ns < lessons.kernels_shared_ns;
+    const std::string why = has_private_kernels ? "was compiled with private kernels"
+                            : contents          ? why_stale(contents->binary, plan)
+                                                : "";
     if (!why.empty() && project.has_source_of(file, *contents, files)) {
       const bool is_object = file.ends_with(".o");
       if (stale.reason.empty() || (is_object && !contains(stale.reason, ".o "))) {
@@ -185,7 +189,8 @@ StaleProducts find_stale_products(const Host& host, const Invocation& invocation
   }
   // An object of the host compiler does not say which CUDA headers it saw, and CUDA's structs change.
   for (const std::string& file : host_objects) {
-    if (has(mixed_folders, top_folder_of(file, folder)) || files.info(file).modified_ns < switched_ns) {
+    if (has(mixed_folders, top_folder_of(file, folder)) ||
+        files.info(file).modified_ns < lessons.switched_ns) {
       stale.reason = stale.reason.empty() ? "the toolkit has changed" : stale.reason;
       stale.files.push_back(file);
     }

@@ -6,6 +6,7 @@
 
 #include "plan/planner.h"
 #include "project/invocation.h"
+#include "run/lessons.h"
 
 namespace cudoctor {
 
@@ -20,8 +21,8 @@ struct StaleProducts {
   std::string note() const;
 };
 
-/// Objects from before `switched_ns` were compiled with another toolkit in effect.
+/// The lessons say since when the present toolkit and its options are in effect.
 StaleProducts find_stale_products(const Host& host, const Invocation& invocation, const Plan& plan,
-                                  int64_t switched_ns);
+                                  const Lessons& lessons);
 
 }  // namespace cudoctor

@@ -281,3 +281,12 @@ def test_a_real_stub_at_run_time(box):
     finding = diagnose(box, "nvcc a.cu && ./a.out")
     assert (finding["id"], finding["confidence"]) == ("stub-driver-loaded", "confirmed")
     assert "stub" not in box.sh(f"{finding['fixes'][0]['command']}; ./a.out").out
+
+
+def test_a_kernel_that_cuda_13_keeps_private(box):
+    use_toolkit(box, "13.2")
+    box.write("a.cu", "template <int> __global__ void k();\nint main(){k<1><<<1,1>>>();}\n")
+    box.write("b.cu", "template <int> __global__ void k(){}\ntemplate __global__ void k<1>();\n")
+    finding = diagnose(box, "nvcc a.cu b.cu")
+    assert finding["id"] == "toolkit-api-mismatch"
+    box.sh(f"{finding['fixes'][1]['command']}; nvcc a.cu b.cu").ok()

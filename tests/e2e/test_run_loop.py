@@ -335,3 +335,35 @@ def test_this_gpu_only(box):
     assert device_code(box.work / "a.fatbin") == {"sm_86"}
     refused = box.cudoctor("run", "--this-gpu-only", "--", *nvcc)
     assert refused.code == 125 and "--gpu" in refused.err
+
+
+KERNELS = {
+    "k.cu": "template <class T> __global__ void fill(T* p) { *p = 7; }\n"
+    "template __global__ void fill<float>(float*);\n__global__ void plain(float* p) { *p = 1; }\n",
+    "template.cu": "template <class T> __global__ void fill(T* p);\nint main() { fill<float><<<1, 1>>>(0); }\n",
+    "plain.cu": "__global__ void plain(float* p);\nint main() { plain<<<1, 1>>>(0); }\n",
+    "host.cpp": "int unused;\n",
+    "Makefile": "%.o: %.cu\n\tnvcc -O2 -c -Xcompiler -fPIC $<\n"
+    "libk.so: k.o\n\tg++ -shared k.o -o $@\n"
+    "objects: template.o k.o host.o\n\tg++ $^ -lcudart -o $@\n"
+    "library: plain.o libk.so\n\tg++ -fuse-ld=gold plain.o -L. -lk -lcudart -o $@\n"
+    "forgotten: plain.o\n\tg++ $^ -lcudart -o $@\n",
+}
+
+
+@pytest.mark.parametrize("command", ["make objects", "make library", "nvcc template.cu k.cu"])
+def test_a_kernel_of_another_file_links_as_before_cuda_13(box, command):
+    write_all(box, KERNELS)
+    built = box.cudoctor("run", "--cuda", "13.2", "--", *command.split()).ok()
+    assert "let kernels be launched from other files" in built.err
+    assert built.out.count("-o host.o") <= 1
+    again = box.cudoctor("run", "--cuda", "13.2", "--", *command.split()).ok()
+    assert "trying again" not in again.err and "remake" not in again.err
+
+
+def test_a_kernel_that_is_in_no_input_starts_no_second_build(box):
+    write_all(box, KERNELS)
+    failed = box.cudoctor("run", "--", "make", "forgotten")
+    assert failed.code == 2
+    assert "trying again" not in failed.err
+    assert "check that the file that defines the kernel" in " ".join(failed.err.split())
