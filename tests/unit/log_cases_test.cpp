@@ -66,8 +66,9 @@ TEST(LogCases, EveryRuleVotesOnItsHitsAndNotOnItsNearMisses) {
   }
   for (const auto& [id, cause] : built_in_rules().causes) {
     for (const Rule& rule : cause.rules) {
-      const bool needs_a_machine =
-          any_where(rule.when, [](const Condition& each) { return has(each.names, "no_driver_here"); });
+      const bool needs_a_machine = any_where(rule.when, [](const Condition& each) {
+        return has(each.names, "no_driver_here") || has(each.names, "owner_of_other_pip");
+      });
       EXPECT_TRUE(exercised.contains(rule.id) || needs_a_machine) << rule.id << " has no example";
       for (const std::string& hit : rule.hits) {
         EXPECT_TRUE(rules_that_vote(hit).contains(rule.id)) << rule.id << " misses: " << hit;
