@@ -28,12 +28,17 @@ Strings included_headers(const FailedCall& cured) {
 
 }  // namespace
 
-Strings indirect_inputs(const FailedCall& cured) {
+Strings libraries_in_own_folders(const FailedCall& call) {
   using Kind = CompilerArgument::Kind;
+  const Strings folders = call.given.values(Kind::library_folder);
+  return map_each(call.given.values(Kind::library), [&](const std::string& name) {
+    return find_for_linker(call.host.files, name, folders).path;
+  });
+}
+
+Strings indirect_inputs(const FailedCall& cured) {
   Strings files = included_headers(cured);
-  for (const std::string& name : cured.given.values(Kind::library)) {
-    files.push_back(find_for_linker(cured.host.files, name, cured.given.values(Kind::library_folder)).path);
-  }
+  append(files, libraries_in_own_folders(cured));
   std::erase_if(files, [&](const std::string& file) {
     return !cured.host.files.is_file(file) || is_installed_file(cured, file);
   });

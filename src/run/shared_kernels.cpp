@@ -3,7 +3,7 @@
 #include "base/lists.h"
 #include "base/pattern.h"
 #include "run/cure_errors.h"
-#include "toolchain/linker.h"
+#include "run/cure_inputs.h"
 
 namespace cudoctor {
 
@@ -20,10 +20,7 @@ bool lacks_private_kernel(const FailedCall& failed) {
     return false;
   }
   Strings inputs = failed.given.values(CompilerArgument::Kind::input);
-  const Strings folders = failed.given.values(CompilerArgument::Kind::library_folder);
-  for (const std::string& library : failed.given.values(CompilerArgument::Kind::library)) {
-    inputs.push_back(find_for_linker(failed.host.files, library, folders).path);
-  }
+  append(inputs, libraries_in_own_folders(failed));
   // nvcc gives each kernel a stub on the host. A source shows it by its keyword.
   static const Pattern kernel(R"(__device_stub__Z\w+|__global__[^;{]*\{)");
   return any_where(inputs, [&](const std::string& file) {

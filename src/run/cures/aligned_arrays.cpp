@@ -38,11 +38,12 @@ std::optional<Remedy> align_variables(const FailedCall& failed) {
   }
   Remedy remedy{"aligned one-element arrays in place of their type, which newer compilers reject",
                 failed.command};
+  const std::vector<CompilerError> errors = compiler_errors(failed.errors);
   for (const std::string& source : failed.sources()) {
     const std::string text = failed.host.files.read(source).value_or("");
     const std::vector<std::string_view> lines = split_lines(text);
     Strings types;
-    for (const CompilerError& each : compiler_errors(failed.errors)) {
+    for (const CompilerError& each : errors) {
       const auto number = static_cast<size_t>(parse_int(rejected.search(each.line)[1]).value_or(0));
       const bool is_here = each.file == source && number >= 1 && number <= lines.size();
       if (const Match found = is_here ? one_element_arrays_in(lines[number - 1]) : Match()) {
